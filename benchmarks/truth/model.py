@@ -21,7 +21,6 @@ from dslint.truth.embedding import Embedder
 from dslint.truth.labels import labels_of
 from dslint.truth.store import VectorStore
 
-SHARE = 0.05
 MAX_LABELS = 5000
 
 
@@ -83,6 +82,7 @@ def main():
     parser.add_argument("datasets", nargs="+")
     parser.add_argument("--model", default="default")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--share", type=float, default=0.05, help="of the labels that are changed")
     parser.add_argument("--anywhere", action="store_true", help="change every label to a random class")
     options = parser.parse_args()
     print_row(
@@ -96,7 +96,7 @@ def main():
         total, plantings = len(labels.row), []
         for random in map(np.random.default_rng, range(options.seeds)):
             plantings.append(
-                flipped(labels.kind, random.permutation(total)[: round(SHARE * total)], alike, random)
+                flipped(labels.kind, random.permutation(total)[: round(options.share * total)], alike, random)
             )
         shared = (
             vectors,

@@ -1,5 +1,6 @@
 """The suspects that a classifier names, once it has learnt the dataset's classes from their vectors."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,11 @@ from dslint.model.dataset import Dataset
 from dslint.model.doubts import MIN_KEPT_SCORE, Doubts, Suspect
 from dslint.model.wording import count, listing, quoted
 from dslint.truth.backbone import PARTS
-from dslint.truth.classifier import BROAD, CLOSE, Singles, class_likeness, deal_folds, describe, out_of_fold
+from dslint.truth.classifier import Singles, class_likeness, deal_folds, describe, out_of_fold
 from dslint.truth.context import context_clues
 from dslint.truth.embedding import Embedder
 from dslint.truth.labels import Labels, labels_of
+from dslint.truth.nearest import nearest_inside, nearest_outside
 from dslint.truth.weighing import likely_slips, weigh_clues
 
 MIN_GROUPS = 4  # of separate pictures that a class must be in
@@ -71,23 +73,28 @@ def form_opinion(labels: Labels, vectors: NDArray[np.float16], groups: Ints, siz
     places = None if sizes is None else labels.box / np.tile(sizes[labels.sample], 2)
     folds = deal_folds(groups)
     parts = np.hsplit(vectors, PARTS)
-    views = (describe(pair, places) for pair in zip(parts[::2], parts[1::2], strict=True))
-    looks = [out_of_fold(view, kinds, folds, BROAD) for view in views]
-    looks.append(out_of_fold(describe(parts, places), kinds, folds, CLOSE))
+    pairs = list(zip(parts[::2], parts[1::2], strict=True))
+    looks = [out_of_fold(describe(pair, places), kinds, folds) for pair in pairs]
     looks.sort(key=lambda scores: -(scores.argmax(axis=1) == kinds).sum())  # the main clue comes first
     pictures = _pictures(kinds, groups)
     agreement, learnt = _learnt(looks[0], kinds)
     learnt &= pictures >= MIN_GROUPS
-    clues = [_levelled(scores, kinds) for scores in looks]
     slips = likely_slips(class_likeness(describe(parts, None), kinds))
-    odds, rivals, wrong_share = weigh_clues(clues, kinds, pictures, learnt, slips)
+    weigh = partial(weigh_clues, kinds=kinds, pictures=pictures, learnt=learnt, slips=slips)
+
+    clues = [_levelled(scores, kinds) for scores in looks]
+    clues.append(np.mean(clues, axis=0).clip(0) ** 2)  # a high score may say more than two low ones
+    clues += [nearest_outside(describe(view, places), kinds, groups) for view in (pairs[0], parts)]
+    weighed = weigh(clues)
     if sizes is not None:
         # The other boxes' labels have faults too. They must not explain away a fault that is common, nor
         # vouch for each other where a whole image is wrong.
         clues += context_clues(labels, kinds, folds)
-        whole = weigh_clues(clues, kinds, pictures, learnt, slips, wrong_share)
-        rivals = np.where(whole.odds >= LOOKS_ALONE * odds, whole.rivals, rivals)
-        odds = np.maximum(whole.odds, LOOKS_ALONE * odds)
+        weighed = weigh(clues, min_share=weighed.wrong_share).at_least(weighed, LOOKS_ALONE)
+    # Copies share their faults, so one may speak against a label and never for it.
+    mates = nearest_inside(describe(parts, places), kinds, groups)
+    odds, rivals, _ = weigh([*clues, mates, mates**4], min_share=weighed.wrong_share).at_least(weighed, 1)
+
     judged = learnt[kinds] | (learnt[rivals] & _strays(kinds, rivals))
     score = MISS_COST * odds / (MISS_COST * odds + 1) * np.where(judged, 1, UNSURE * judged.any())
     support = looks[0][np.arange(len(kinds)), kinds].astype(np.float64).clip(0, 1)

@@ -15,7 +15,7 @@ Singles = NDArray[np.float32]
 
 FOLDS = 20
 MAX_LANDMARKS = 1024  # objects that span the kernel's space
-BROAD, CLOSE = 0.3, 2.0  # how fast a kernel falls off on unit vectors: to heed all objects, or the nearest
+FALLOFF = 0.3  # of the kernel, on unit vectors
 PENALTY = 0.3  # of the ridge
 PLACE_WEIGHT = 0.15  # of a box's size and position, beside its looks
 BLOCK = 8192  # rows at a time
@@ -52,15 +52,15 @@ def class_likeness(features: Singles, kinds: Ints) -> Singles:
     return centres @ centres.T
 
 
-def out_of_fold(features: Singles, kinds: Ints, folds: Ints, falloff: float) -> Singles:
+def out_of_fold(features: Singles, kinds: Ints, folds: Ints) -> Singles:
     """Return each object's score for each class: near 1 for the one that it looks like, and else near 0."""
     landmarks = features[np.linspace(0, len(features) - 1, min(len(features), MAX_LANDMARKS)).astype(int)]
-    strengths, axes = np.linalg.eigh(_kernel(landmarks, landmarks, falloff))
+    strengths, axes = np.linalg.eigh(_kernel(landmarks, landmarks))
     whitening = axes[:, strengths > 1e-3] / np.sqrt(strengths[strengths > 1e-3])
     classes = np.arange(kinds.max() + 1)
     members = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
     parts = [
-        np.vstack([_kernel(features[block], landmarks, falloff) @ whitening for block in blocks(rows)])
+        np.vstack([_kernel(features[block], landmarks) @ whitening for block in blocks(rows)])
         for rows in members
     ]
     grams = [part.T @ part for part in parts]
@@ -72,9 +72,14 @@ def out_of_fold(features: Singles, kinds: Ints, folds: Ints, falloff: float) -> 
     return scores
 
 
-def _kernel(rows: Singles, landmarks: Singles, falloff: float) -> Singles:
-    distances = (rows**2).sum(axis=1)[:, None] + (landmarks**2).sum(axis=1) - 2 * rows @ landmarks.T
-    result: Singles = np.exp(-falloff * distances)
+def _kernel(rows: Singles, landmarks: Singles) -> Singles:
+    result: Singles = np.exp(-FALLOFF * squared_distances(rows, landmarks))
+    return result
+
+
+def squared_distances(rows: Singles, others: Singles) -> Singles:
+    own, theirs = (np.einsum("ij,ij->i", each, each) for each in (rows, others))
+    result: Singles = own[:, None] + theirs - 2 * rows @ others.T
     return result
 
 

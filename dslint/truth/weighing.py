@@ -12,7 +12,8 @@ import numpy as np
 from dslint.model.columns import Bools, Floats, Ints
 from dslint.truth.classifier import Singles, blocks
 
-MAX_WRONG_SHARE = 0.25
+MIN_WRONG_SHARE, MAX_WRONG_SHARE = 0.01, 0.25  # the least lets a lone fault be found
+ALLOWANCE = 0.05  # the least share of wrong labels that weights are fitted for; with less, faults dull them
 MAX_FITTED = 1_000_000  # entries of each clue from which the weights are fitted
 STEPS = 30
 MAX_STEP = 3
@@ -27,6 +28,11 @@ class Weighed(NamedTuple):
     rivals: Ints  # each object's likeliest class but the given one
     wrong_share: float
 
+    def at_least(self, other: "Weighed", share: float) -> "Weighed":
+        """Return these odds, raised where they are under that share of the other's."""
+        rivals = np.where(self.odds >= share * other.odds, self.rivals, other.rivals)
+        return Weighed(np.maximum(self.odds, share * other.odds), rivals, self.wrong_share)
+
 
 def likely_slips(likeness: Singles) -> Floats:
     """Return the chance of each wrong label (a column) for each true class, from the classes' cosines."""
@@ -37,7 +43,12 @@ def likely_slips(likeness: Singles) -> Floats:
 
 
 def weigh_clues(
-    clues: Sequence[Singles], kinds: Ints, pictures: Ints, learnt: Bools, slips: Floats, min_share: float = 0
+    clues: Sequence[Singles],
+    kinds: Ints,
+    pictures: Ints,
+    learnt: Bools,
+    slips: Floats,
+    min_share: float = MIN_WRONG_SHARE,
 ) -> Weighed:
     """Fit to the labels of `learnt` classes, and weigh all. The main clue is first.
 
@@ -65,15 +76,14 @@ def _fit(clues: Singles, kinds: Ints, slips: Floats, min_share: float) -> tuple[
     is_given, main, to_given = kinds[:, None] == np.arange(classes), clues[..., 0], slips.T[kinds]
     expected = np.zeros(total)
     expected[0] = _expected_weight(main[is_given] - np.where(is_given, -np.inf, main).max(axis=1))
-    weights, wrong_share, flat = expected, 0.03, clues.reshape(-1, total).astype(np.float64)
+    weights, wrong_share, flat = expected, MAX_WRONG_SHARE, clues.reshape(-1, total).astype(np.float64)
     for _ in range(STEPS):
         chances = _softmax((flat @ weights).reshape(is_given.shape))
-        truth = chances * np.where(is_given, 1 - wrong_share, wrong_share * to_given)
+        allowed = max(wrong_share, ALLOWANCE)
+        truth = chances * np.where(is_given, 1 - allowed, allowed * to_given)
         truth /= truth.sum(axis=1, keepdims=True)
-        # The constants keep the share above zero where no label is wrong.
-        wrong_share = float(
-            np.clip((truth[~is_given].sum() + 0.5) / (len(kinds) + 50), min_share, MAX_WRONG_SHARE)
-        )
+        # The constant holds the share down where there are few labels to go by.
+        wrong_share = float(np.clip(truth[~is_given].sum() / (len(kinds) + 50), min_share, MAX_WRONG_SHARE))
         weighted = chances.reshape(-1, 1) * flat
         means = weighted.reshape(clues.shape).sum(axis=1)
         slope = (truth - chances).ravel() @ flat - PRIOR * (weights - expected)
