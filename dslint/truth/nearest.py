@@ -15,12 +15,13 @@ BLOCK = 512  # rows at a time
 
 def nearest_outside(features: Singles, kinds: Ints, groups: Ints) -> Singles:
     """Return a column for each class, going by the objects of other groups."""
-    classes, chosen = kinds.max() + 1, _examples(kinds)
+    chosen = _examples(kinds)
     examples, clue = features[chosen], []
+    ends = np.bincount(kinds[chosen], minlength=kinds.max() + 1).cumsum()
     for start in range(0, len(kinds), BLOCK):
         rows = slice(start, start + BLOCK)
         likeness = _likeness(features[rows], examples, groups[rows, None] != groups[chosen])
-        by_class = (np.sort(likeness[:, kinds[chosen] == kind])[:, -NEAREST:] for kind in range(classes))
+        by_class = (np.sort(part)[:, -NEAREST:] for part in np.hsplit(likeness, ends[:-1]))
         clue.append(np.column_stack([nearest.sum(axis=1) / NEAREST for nearest in by_class]))
     return np.vstack(clue)
 
@@ -39,10 +40,10 @@ def nearest_inside(features: Singles, kinds: Ints, groups: Ints) -> Singles:
 
 
 def _examples(kinds: Ints) -> Ints:
-    """Return objects drawn from each class in turn."""
+    """Return objects drawn from each class in turn, sorted by class."""
     order = np.lexsort((np.random.default_rng(0).random(len(kinds)), kinds))
     turns = np.arange(len(kinds)) - np.searchsorted(kinds[order], kinds[order])
-    return order[np.argsort(turns, kind="stable")[:MAX_EXAMPLES]]
+    return order[np.sort(np.argsort(turns, kind="stable")[:MAX_EXAMPLES])]
 
 
 def _likeness(rows: Singles, others: Singles, counted: Bools) -> Singles:
