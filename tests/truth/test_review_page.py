@@ -32,6 +32,10 @@ def test_from_a_suspect_to_an_applied_fix(tmp_path, visit):  # noqa: F811
         page.get_by_role("button", name="Save the ticked").click()
     download.value.save_as(tmp_path / download.value.suggested_filename)
 
+    page.locator('a[href="#review"]').first.click()
+    page.reload()
+    expect(page.locator("#review output")).to_have_text("2 ticked")
+
     assert dslint("fix", root, "--accept", "accepted.json", cwd=tmp_path).status == 0
     left = worlds.suspects(check(root, predictions=tmp_path / "rows"))
     assert left == [("label-bad-box", "s03"), ("label-no-object", "s04")]

@@ -19,7 +19,10 @@ function startReview(form) {
     link.download = "accepted.json";
     link.click();
   });
-  addEventListener("pageshow", update); // a browser restores the ticks after a reload
+  addEventListener("pageshow", update); // going back restores the form
+  // The page's history entry outlasts a reload. Each link within the page makes a new one.
+  for (const type of ["change", "hashchange"]) addEventListener(type, () => history.replaceState(ticked(), ""));
+  for (const box of form.querySelectorAll("[name=accept]")) box.checked = Boolean(history.state?.includes(box.value));
   addEventListener("beforeunload", (event) => ticked().join() !== saved && event.preventDefault());
   update();
 }
