@@ -197,7 +197,7 @@ def _with_known_separator(dataset: Dataset, problem: Problem) -> Problem:
     return replace(problem, fix=Fix(fix.summary, *fix.edits, safe=True), help=None)
 
 
-@rule("config-invalid", "error", help="Correct the config at that line.")
+@rule("config-invalid", "error", help="Correct the config.")
 def config_invalid(dataset: Dataset) -> Iterator[Problem]:
     """A `data.yaml`, a darknet `.data` or a training config that contradicts itself or points nowhere.
 
