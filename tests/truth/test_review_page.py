@@ -1,5 +1,7 @@
 """The review page of the HTML report."""
 
+import json
+
 from dslint.reports import html
 from tests import build
 from tests.build import check
@@ -39,6 +41,18 @@ def test_from_a_suspect_to_an_applied_fix(tmp_path, visit):  # noqa: F811
     assert dslint("fix", root, "--accept", "accepted.json", cwd=tmp_path).status == 0
     left = worlds.suspects(check(root, predictions=tmp_path / "rows"))
     assert left == [("label-bad-box", "s03"), ("label-no-object", "s04")]
+
+
+def test_a_review_is_saved_from_a_notebook(tmp_path, visit):  # noqa: F811
+    root = build.yolo(tmp_path / "data", worlds.with_faults(TRUE))
+    report = check(root, predictions=worlds.save_rows(tmp_path, TRUE))
+    (tmp_path / "cell.html").write_text(report._repr_html_(), encoding="utf-8")
+    page = visit(tmp_path / "cell.html", ready="iframe")
+    frame = page.frame_locator("iframe")
+    frame.get_by_label("Change it to").check()
+    with page.expect_download() as download:
+        frame.get_by_role("button", name="Save the ticked").click()
+    assert len(json.loads(download.value.path().read_bytes())["accepted"]) == 1
 
 
 def test_there_is_no_review_without_evidence(tmp_path):
