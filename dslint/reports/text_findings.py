@@ -51,12 +51,12 @@ def _write_group(page: Page, group: Sequence[Finding], rule: Rule | None, *, ver
 
 
 def _examples(group: Sequence[Finding]) -> Sequence[Finding]:
-    """A few, from every dataset and every kind of the fault before a second of any."""
+    """A few, from every dataset and every kind of the fault before a second of any. High scores win."""
     if len(group) <= MOST_IN_FULL:
         return group
     seen: Counter[tuple[str, str]] = Counter()
     turns = []
-    for index, finding in enumerate(group):
+    for index, finding in sorted(enumerate(group), key=lambda pair: -(pair[1].score or 0)):
         kind = finding.dataset, finding.problem.case
         seen[kind] += 1
         turns.append((seen[kind], -finding.count, index))

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from dslint import DslintError
+from dslint.reports import text
 from dslint.rules.groups import sample_groups
 from dslint.truth import backbone
 from dslint.truth.classifier import deal_folds
@@ -51,6 +52,14 @@ def test_wrong_classes_are_found_and_a_recheck_embeds_only_what_changed(tmp_path
     model.digest = b"another model"
     check(root, model="default")
     assert model.seen == 161
+
+
+def test_the_terminal_shows_the_highest_scores(tmp_path, model):
+    report = check(worlds.class_folders(tmp_path, 120, wrong=range(0, 96, 8)), model="default")
+    found = [finding for finding in report.findings if finding.score]
+    ranked = tuple(worlds.replace(finding, score=0.5 + i / 100) for i, finding in enumerate(found))
+    shown = text.render(worlds.replace(report, findings=ranked))
+    assert [Path(finding.path).name in shown for finding in ranked] == [False] * 7 + [True] * 5
 
 
 def test_a_damaged_store_costs_only_time(tmp_path, model, monkeypatch):
