@@ -138,7 +138,8 @@ class Round:
                 arrivals.setdefault(change.to, change.path) != change.path
                 or (change.to not in vacated and self._exists(change.to))
             ):
-                raise CannotEditError(f"there is already a {paths.name(change.to)}")
+                folder, name = paths.name(paths.parent(change.to)), paths.name(change.to)
+                raise CannotEditError(f"there is already a {name} in {folder}; rename or remove one of them")
         return changes
 
     def _by_file(self, moved: list[str], change: FileChange) -> Iterator[FileChange]:

@@ -12,7 +12,7 @@ from dslint.rules.geometry import describe
 
 MIN_SCORES: dict[Doubt, float] = {"wrong-class": 0.5, "missing-object": 0.8, "bad-box": 0.7, "no-object": 0.8}
 REVIEW = (
-    "Look at it with `--report report.html`, tick it if it is right, and apply it with `dslint fix --accept`."
+    "Look at it with `--report report.html`, tick the change if you agree, and run `dslint fix --accept`."
 )
 WITNESSES = {"predictions": "the predictions", "model": "the model"}
 

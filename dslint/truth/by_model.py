@@ -49,7 +49,7 @@ def weigh_by_model(dataset: Dataset, embedder: Embedder, groups: Ints, doubts: D
         [f"{count(unseen, 'label')} whose image is missing or damaged, or does not hold it"] if unseen else []
     )
     if (_pictures(labels.kind, groups[labels.sample]) >= MIN_GROUPS).sum() < 2:
-        few = f"too few separate pictures to learn from: two classes must each be in {MIN_GROUPS}"
+        few = f"too few separate pictures to learn from: two classes must each be in {MIN_GROUPS} pictures"
         return [*notes, f"there are {few}, so nothing is flagged"]
     sizes = None if dataset.traits.classification else dataset.sizes
     opinion = form_opinion(labels, vectors, groups[labels.sample], sizes)
