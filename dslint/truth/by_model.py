@@ -84,7 +84,9 @@ def form_opinion(labels: Labels, vectors: NDArray[np.float16], groups: Ints, siz
 
     clues = [_levelled(scores, kinds) for scores in looks]
     clues.append(np.mean(clues, axis=0).clip(0) ** 2)  # a high score may say more than two low ones
-    clues += [nearest_outside(describe(view, places), kinds, groups) for view in (pairs[0], parts)]
+    clues.append(nearest_outside(describe(pairs[0], places), kinds, groups))
+    features = describe(parts, places)
+    clues.append(nearest_outside(features, kinds, groups))
     weighed = weigh(clues)
     if sizes is not None:
         # The other boxes' labels have faults too. They must not explain away a fault that is common, nor
@@ -92,7 +94,7 @@ def form_opinion(labels: Labels, vectors: NDArray[np.float16], groups: Ints, siz
         clues += context_clues(labels, kinds, folds)
         weighed = weigh(clues, min_share=weighed.wrong_share).at_least(weighed, LOOKS_ALONE)
     # Copies share their faults, so one may speak against a label and never for it.
-    mates = nearest_inside(describe(parts, places), kinds, groups)
+    mates = nearest_inside(features, kinds, groups)
     odds, rivals, _ = weigh([*clues, mates, mates**4], min_share=weighed.wrong_share).at_least(weighed, 1)
 
     judged = learnt[kinds] | (learnt[rivals] & _strays(kinds, rivals))

@@ -11,12 +11,12 @@ IMAGES, ROW, WIDTH = 80, 6, 16
 SAMPLE, SLOT = np.divmod(np.arange(IMAGES * ROW), ROW)
 
 
-def suggestions(true, given, *, blur, views=(1, 1, 1), copies=1):
+def suggestions(true, given, *, blur, views=(1, 1, 1), copies=1, seed=0):
     """Return the class that is suggested for each flagged label. A view that is 0 shows only noise.
 
     Each picture is in `copies` images, one after another.
     """
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     looks = random.normal(size=(true.max() + 1, 3 * WIDTH)) * np.repeat(views, WIDTH)
     noise = random.normal(size=(len(true), 3 * WIDTH))
     vectors = looks[true] + blur * noise[SAMPLE // copies * ROW + SLOT]
@@ -40,8 +40,10 @@ def changed(true, rows):
 
 def test_neighbours_tell_apart_classes_that_look_alike():
     wrong = np.arange(3, len(SLOT), 25)
-    found = suggestions(SLOT, changed(SLOT, wrong), blur=2.2)
-    assert len({row: SLOT[row] for row in wrong}.items() ^ found.items()) <= 2
+    planted = {row: SLOT[row] for row in wrong}.items()
+    runs = [suggestions(SLOT, changed(SLOT, wrong), blur=2.2, seed=seed).items() for seed in range(5)]
+    assert sum(len(planted - found) for found in runs) <= 1  # of 100
+    assert sum(len(found - planted) for found in runs) <= 2
 
 
 def test_right_labels_of_classes_that_look_alike_pass():
